@@ -1,0 +1,4 @@
+#pragma once
+#include "report/text.h"
+
+TextWriter text_discover;
