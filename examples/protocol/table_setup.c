@@ -1,0 +1,5 @@
+#include <search.h>
+
+ENTRY item = {"key", 0};
+
+void setup(void) {}
