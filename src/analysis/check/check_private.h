@@ -28,9 +28,7 @@ void aliases_install(const Call *call);
  * so it is allowed for on demand. Returns whether the call must be built again. */
 bool aliases_find(const Call *call, const Exploration *found);
 
-/* handles.c: the set-up's variable that stands for parameters of a type, or NULL; and its value, or NO_TERM.
- */
-const Global *setup_handle(const Subject *subject, const Type *type);
+/* handles.c: the value of the set-up's variable that stands for the parameter, or NO_TERM. */
 Term setup_argument(Call *call, const Parameter *parameter);
 
 /* stubs.c */

@@ -159,10 +159,11 @@ static bool spoil_unsized(const Use *use, Term pointer) {
       return false;
   }
   if (state_is_callers_address(state, pointer)) return true;
-  for (size_t i = 0; i < state->allocations->len; i++) {
-    const Allocation block = g_array_index(state->allocations, Allocation, i);
-    if (!spoil_rest(use, term_truth(terms, !block.is_freed), pointer, world_address(world, block.address),
-                    block.size))
+  g_autoptr(GArray) blocks = state_heap_blocks(state, pointer);
+  for (size_t i = 0; i < blocks->len; i++) {
+    const HeapBlock *block = &g_array_index(blocks, HeapBlock, i);
+    if (!spoil_rest(use, term_not(terms, block->is_freed), pointer, world_address(world, block->address),
+                    block->size))
       return false;
   }
   uint64_t address;
@@ -175,7 +176,8 @@ static bool spoil_unsized(const Use *use, Term pointer) {
   const Term byte = world_address(world, 1);
   const Term is_variable = term_and(
       terms, term_and(terms, world_reserves(world, pointer), state_allows(state, pointer, byte, MAY_WRITE)),
-      term_not(terms, world_within_extent(world, pointer, byte, world->heap)));
+      term_not(terms, term_or(terms, world_within_extent(world, pointer, byte, world->heap),
+                              world_within_extent(world, pointer, byte, world->setup_heap))));
   return !search_may_hold(use->search, use->state, is_variable) ||
          end_if(use, term_and(terms, is_variable, term_extract(terms, state_draw(use->state, 1), 0, 1)),
                 FATE_CUT, "calls %s, and that writes more than a byte of a variable of unknown size,",

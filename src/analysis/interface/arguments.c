@@ -55,6 +55,16 @@ static bool find_in_setup(const Component *component, const Parameter *parameter
   return false;
 }
 
+/* Where the set-up keeps its handle of an opaque type, as `check` finds it. */
+static bool find_handle(Component *component, const Parameter *parameter, uint64_t *address) {
+  const Global *handle = setup_handle(component->subject, parameter->type);
+  Symbol symbol;
+  if (!handle || !process_symbol(component->subject->process, handle->name, &symbol)) return false;
+  component_assume(component, "each %s is the set-up's %s", parameter->type->spelling, handle->name);
+  *address = symbol.address;
+  return true;
+}
+
 static Source choose_source(Component *component, const Parameter *parameter, unsigned *buffers) {
   const Type *type = parameter->type;
   Source source;
@@ -65,6 +75,7 @@ static Source choose_source(Component *component, const Parameter *parameter, un
   if (type->kind != TYPE_POINTER) return (Source){SOURCE_FREE, 0};
   if (object_is_behind(type, component->object)) return (Source){SOURCE_OBJECT, component->handle};
   if (object_is_behind(type->target, component->object)) return (Source){SOURCE_HANDLE, component->handle};
+  if (find_handle(component, parameter, &source.address)) return (Source){SOURCE_VARIABLE, source.address};
   if (type->target->kind == TYPE_FUNCTION)
     return (Source){SOURCE_CALLBACK, imports_add_callback(component, type->target)};
   component_assume(component,
@@ -112,6 +123,23 @@ static void warn_of_object(const Component *component, const Method *method) {
                               first->spelling, first->spelling));
 }
 
+static bool share_setup_handle(Component *component) {
+  for (size_t i = 0; i < component->methods->len; i++) {
+    const Method *method = component->methods->pdata[i];
+    uint64_t address;
+    for (size_t j = 0; j < method->parameter_count; j++) {
+      if (method->sources[j].kind != SOURCE_OBJECT ||
+          !find_handle(component, &method->contract->parameters[j], &address))
+        continue;
+      Memory *memory = component->snapshot->machine->memory;
+      Value handle;
+      return memory_load(memory, address, word_size(component), &handle) &&
+             memory_store(memory, component->handle, word_size(component), handle);
+    }
+  }
+  return false;
+}
+
 /* Warns of a type that looks like a shared object, and points the handle at one that no method makes. */
 bool component_settle(Component *component, GError **error) {
   bool is_made = false, is_taken = false;
@@ -128,12 +156,14 @@ bool component_settle(Component *component, GError **error) {
                      type);
     return true;
   }
+  if (share_setup_handle(component)) return true;
   component_assume(component, "calls share one %s, which starts as zeros and which only they change", type);
   memory_store(component->snapshot->machine->memory, component->handle, word_size(component),
                value_word(object_address(component)));
-  return component->object->size ||
-         error_set(error, "the shared %s is an incomplete type, and no function makes one; use --setup",
-                   type);
+  return component->object->size || error_set(error,
+                                              "the shared %s is an incomplete type, and no function makes "
+                                              "one; give --setup a variable that points to one",
+                                              type);
 }
 
 void arguments_supply(Component *component, Method *method, unsigned position, State *state,

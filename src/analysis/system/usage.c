@@ -1,6 +1,7 @@
 /* The globals that a part uses, each at a place that is the same however its file was loaded. */
 #include "analysis/check/footprints.h"
 #include "analysis/system/private.h"
+#include "binary/linux/setup_heap.h"
 #include "binary/linux/target.h"
 #include <string.h>
 #include <sys/stat.h>
@@ -57,7 +58,8 @@ static json_t *place_of(const Surveyor *surveyor, Extent *extent, const char *na
     return json_pack("{s:o*, s:o, s:I}", "file", origin ? result_text("%s", origin) : NULL, "symbol",
                      result_text("%s", symbol.name), "offset", (json_int_t)(extent->start - symbol.address));
   }
-  if (image || g_str_has_prefix(name, "0x")) return json_object();
+  if (image || g_str_has_prefix(name, "0x") || setup_heap_block(process_setup_heap(process), extent->start))
+    return json_object();
   const char *plus = strrchr(name, '+');
   return json_pack("{s:o, s:I}", "symbol", result_text("%.*s", (int)(plus ? plus - name : INT_MAX), name),
                    "offset", (json_int_t)(plus ? g_ascii_strtoull(plus + 1, NULL, 16) : 0));

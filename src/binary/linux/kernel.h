@@ -23,8 +23,9 @@ Kernel *kernel_fork(const Kernel *kernel);
 void kernel_free(Kernel *kernel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Kernel, kernel_free)
 
-/* No mapping is placed within this distance after the stack. */
-enum { KERNEL_STACK_BYTES = 8 << 20, KERNEL_ROOM_AFTER_STACK = 64 << 20 };
+/* No mapping is placed within this distance after the stack. It holds a set-up's heap, and the stack and heap
+ * of a symbolic call. */
+enum { KERNEL_STACK_BYTES = 8 << 20, KERNEL_ROOM_AFTER_STACK = 100 << 20 };
 
 /* Maps a program and its loader into an empty machine, as execve does. The lists are NULL-terminated. */
 bool kernel_execute(Kernel *kernel, Machine *machine, const Image *program, const char *const *arguments,

@@ -14,7 +14,7 @@ static bool run_setup(Process *process, const char *path, GError **error) {
   Symbol setup;
   if (!image_find(process->setup, "setup", NULL) || !process_symbol(process, "setup", &setup))
     return error_at(error, (Place){.file = path}, "defines no function `void setup(void)`");
-  if (process_call(process, process->program->machine, setup.address, NULL, 0, NULL, error)) return true;
+  if (setup_heap_call(process, setup.address, error)) return true;
   g_prefix_error(error, "%s: setup ", path);
   return false;
 }
@@ -51,6 +51,7 @@ Process *process_load(const char *path, Terms *terms, const LoadOptions *options
                        .file = file,
                        .target = target_of(file, options->sysroot, arena),
                        .executor = executor_new(file->arch),
+                       .setup_heap.blocks = g_array_new(false, false, sizeof(SetupBlock)),
                        .devices = g_array_new(false, false, sizeof(DeviceRange)),
                        .missing = g_ptr_array_new()};
   g_array_append_vals(process->devices, options->devices, (guint)options->device_count);
@@ -62,6 +63,7 @@ void process_free(Process *process) {
   program_free(process->program);
   executor_free(process->executor);
   image_free(process->file);
+  g_array_unref(process->setup_heap.blocks);
   g_array_unref(process->devices);
   g_ptr_array_unref(process->missing);
   arena_free(process->arena);

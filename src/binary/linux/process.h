@@ -30,7 +30,7 @@ void process_free(Process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 
 /* The snapshot, to be forked. Its stack pointer is valid, and its mappings lie close together, as far as the
- * binary allows, with the stack last. */
+ * binary allows, with the stack and the set-up's heap last. */
 Machine *process_machine(const Process *process);
 Executor *process_executor(const Process *process);
 

@@ -2,6 +2,7 @@
 #include "base/tool.h"
 #include "binary/linux/process.h"
 #include "binary/linux/program.h"
+#include "binary/linux/setup_heap.h"
 #include "binary/linux/target.h"
 
 struct Process {
@@ -12,6 +13,7 @@ struct Process {
   Program *program;
   Module *binary;
   Executor *executor; /* the caller's, whose hooks must not stop our own calls */
+  SetupHeap setup_heap;
   GArray *devices;
   GPtrArray *missing; /* names of imports, in the order of their stand-ins */
   uint64_t stand_ins;
@@ -36,6 +38,9 @@ Image *link_executable(const Loading *loading, uint64_t address, GError **error)
 Image *link_library(const Loading *loading, GError **error);
 
 Image *compile_setup(const Loading *loading, const LoadOptions *options, GError **error);
+
+/* Calls a function on the snapshot, and serves its allocations from the set-up's heap. */
+bool setup_heap_call(Process *process, uint64_t function, GError **error);
 
 /* Adds to the process's `missing` whatever the image imports and none of the providers exports. */
 void note_missing_imports(Process *process, Image *image, const GPtrArray *providers);

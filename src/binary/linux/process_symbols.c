@@ -128,6 +128,8 @@ char *process_describe(Process *process, uint64_t address) {
   const Program *program = process->program;
   const char *import = process_missing_import(process, address);
   if (import) return g_strdup(import);
+  char *in_block = setup_heap_describe(&process->setup_heap, address);
+  if (in_block) return in_block;
   if (!memory_allows(program->machine->memory, address, 1, MAY_WRITE))
     return modules_describe(program->modules, program->machine, address);
   Symbol error_number;

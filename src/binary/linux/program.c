@@ -6,12 +6,13 @@
 
 /* Above the start of the largest programs, and a few seconds' work. */
 enum { INSTRUCTION_LIMIT = 200000000 };
+enum { INTERCEPTION_COST = 100 }; /* in instructions */
 
 Program *program_new(const Arch *arch, Terms *terms, const KernelOptions *options) {
   KernelOptions rooted = *options;
   rooted.sysroot = target_sysroot(arch, options->sysroot);
   return g_memdup2(
-      &(Program){kernel_new(&rooted), machine_new(arch, terms), executor_new(arch), modules_new()},
+      &(Program){kernel_new(&rooted), machine_new(arch, terms), executor_new(arch), modules_new(), {0}},
       sizeof(Program));
 }
 
@@ -51,12 +52,37 @@ char *program_describe(Program *program, const Outcome *outcome) {
   return g_strdup_printf("%s (0x%" PRIx64 ") at %s", what, stop->address, where);
 }
 
+static bool is_at_hook(const Outcome *outcome) {
+  return outcome->kind == OUTCOME_STOPPED && outcome->stop.kind == STOP_HOOK;
+}
+
+/* Runs past the interceptor's hooks. False if it fails. */
+static bool run_intercepted(const Program *program, uint64_t address, Outcome *outcome, GError **error) {
+  Machine *machine = program->machine;
+  const Interceptor *interceptor = &program->interceptor;
+  for (const uint64_t end = machine->instructions + INSTRUCTION_LIMIT;;) {
+    *outcome = kernel_finish(program->kernel, program->executor, machine, NULL,
+                             end - MIN(end, machine->instructions));
+    const uint64_t hook = machine->pc;
+    if (!is_at_hook(outcome) || hook == address || !interceptor->serve) return true;
+    const Interception interception = interceptor->serve(interceptor->context, error);
+    if (interception == INTERCEPTION_FAILED) return false;
+    if (interception == INTERCEPTION_RETURNED) {
+      machine->instructions += INTERCEPTION_COST;
+    } else if (executor_step(program->executor, machine, NULL, 1).kind != STOP_JUMPED) {
+      /* The kernel is to meet the same fault. */
+      executor_unhook(program->executor, hook);
+      machine->pc = hook;
+    }
+  }
+}
+
 bool program_run_to(Program *program, uint64_t address, GError **error) {
+  Outcome outcome;
   executor_hook(program->executor, address);
-  const Outcome outcome =
-      kernel_finish(program->kernel, program->executor, program->machine, NULL, INSTRUCTION_LIMIT);
+  const bool has_run = run_intercepted(program, address, &outcome, error);
   executor_unhook(program->executor, address);
-  if (outcome.kind == OUTCOME_STOPPED && outcome.stop.kind == STOP_HOOK) return true;
+  if (!has_run || is_at_hook(&outcome)) return has_run;
   g_autofree char *description = program_describe(program, &outcome);
   g_autofree char *complaints = g_strstrip(g_strdup(kernel_complaints(program->kernel)));
   if (outcome.kind == OUTCOME_RUNNING)

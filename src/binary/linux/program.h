@@ -2,11 +2,24 @@
 #pragma once
 #include "binary/linux/modules.h"
 
+typedef enum {
+  INTERCEPTION_RETURNED, /* the machine is back in the caller */
+  INTERCEPTION_DECLINED, /* run the real code */
+  INTERCEPTION_FAILED,   /* as the error says */
+} Interception;
+
+/* Acts in place of the functions that its owner has hooked, at their first instructions. */
+typedef struct {
+  Interception (*serve)(void *context, GError **error);
+  void *context;
+} Interceptor;
+
 typedef struct {
   Kernel *kernel;
   Machine *machine;
   Executor *executor;
   GPtrArray *modules;
+  Interceptor interceptor; /* zero for none */
 } Program;
 
 /* With nothing mapped. */

@@ -152,8 +152,7 @@ static bool transfer_area(Search *search, State *state, Transfer *transfer, Area
     return end_if(search, state, transfer, always, FATE_FAULTED,
                   transfer->is_write ? "writes to read-only memory" : "reads unmapped memory");
   bool reads_ahead = false;
-  if (area.kind == AREA_HEAP && !heap_check(search, state, transfer, window.first, &reads_ahead))
-    return false;
+  if (area.is_block && !heap_check(search, state, transfer, window.first, &reads_ahead)) return false;
   if (area.kind == AREA_STACK && transfer->is_write) {
     if (!check_frame(search, state, transfer)) return false;
     note_deepest_store(search, state, transfer, window);

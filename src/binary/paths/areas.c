@@ -13,15 +13,18 @@ Area area_at(const State *state, uint64_t address) {
   const World *world = state->world;
   const Extent *special;
   if ((special = extents_find(world->devices, address)))
-    return (Area){AREA_DEVICE, *special, MAY_READ | MAY_WRITE};
+    return (Area){AREA_DEVICE, *special, MAY_READ | MAY_WRITE, false};
   if ((special = extents_find(world->shared, address)))
-    return (Area){AREA_SHARED, *special, MAY_READ | MAY_WRITE};
+    return (Area){AREA_SHARED, *special, MAY_READ | MAY_WRITE, false};
   const Mapping *mapping = memory_mapping(state->machine->memory, address);
   if (!mapping) return (Area){.kind = AREA_NONE};
-  if (mapping->start == world->stack.start) return (Area){AREA_STACK, world->stack, mapping->permissions};
+  if (mapping->start == world->stack.start)
+    return (Area){AREA_STACK, world->stack, mapping->permissions, false};
   if (mapping->start == world->heap.start)
-    return (Area){AREA_HEAP, heap_extent(state, address), mapping->permissions};
-  Area area = {AREA_IMAGE, {mapping->start, mapping->end}, mapping->permissions};
+    return (Area){AREA_HEAP, heap_extent(state, address), mapping->permissions, true};
+  const bool is_block = address >= world->setup_heap.start && address < world->setup_heap.end;
+  Area area = {AREA_IMAGE, is_block ? heap_extent(state, address) : (Extent){mapping->start, mapping->end},
+               mapping->permissions, is_block};
   stop_at(&area.extent, address, world->devices);
   stop_at(&area.extent, address, world->shared);
   return area;

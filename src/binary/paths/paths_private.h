@@ -121,6 +121,7 @@ typedef struct {
   AreaKind kind;
   Extent extent;
   unsigned permissions;
+  bool is_block; /* it surrounds one block: AREA_HEAP, or AREA_IMAGE for the set-up's */
 } Area;
 
 Area area_at(const State *state, uint64_t address);
@@ -158,14 +159,22 @@ bool access_transfer(Search *search, State *state, Transfer *transfer);
 bool device_read(Search *search, State *state, Transfer *transfer, Window window);
 bool device_write(Search *search, State *state, const Transfer *transfer, Window window);
 
-/* heap.c */
+/* allocation.c */
 void heap_stand_in(World *world);
+
+/* heap.c */
+
+enum { HEAP_GAP = 256 }; /* the least between two blocks */
+
+/* The block that owns the address. False if none does. */
+bool heap_block_at(const State *state, uint64_t address, HeapBlock *block);
+void heap_release(Search *search, State *state, const HeapBlock *block);
 
 /* For a block that a library function reads whole, which its vector loads would not give away. */
 bool heap_check_span(Search *search, State *state, Term base, Term size);
 
 Extent heap_extent(const State *state, uint64_t address);
-bool heap_is_freed(const State *state, uint64_t address);
+bool heap_may_be_freed(const State *state, uint64_t address);
 
 /* Sets *reads_ahead if a valid read may reach beyond its block. */
 bool heap_check(Search *search, State *state, const Transfer *transfer, uint64_t near, bool *reads_ahead);

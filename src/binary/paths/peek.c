@@ -5,7 +5,7 @@ enum { PEEK_RADIUS = 512, FEW_ADDRESSES = 32 };
 
 /* A variable that no library provides, a freed block, or the frame of a call that has returned. */
 static bool holds_anything(const State *state, Area area, uint64_t address) {
-  if (area.kind == AREA_HEAP) return heap_is_freed(state, address);
+  if (area.is_block) return heap_may_be_freed(state, address);
   if (area.kind == AREA_STACK)
     return state->entry && !state->marks->len && address < state->entry->stack_pointer;
   return process_missing_import(state->world->process, address);
@@ -75,11 +75,13 @@ Term state_allows(const State *state, Term base, Term size, unsigned permission)
   Term allowed = term_with(terms, OP_EQ, size, 0);
   if (permission != MAY_EXECUTE)
     allowed = term_or(terms, allowed, world_regions_hold(world, base, size, permission == MAY_WRITE));
-  for (size_t i = 0; i < state->allocations->len && permission != MAY_EXECUTE; i++) {
-    const Allocation *block = &g_array_index(state->allocations, Allocation, i);
-    if (!block->is_freed)
-      allowed = term_or(terms, allowed,
-                        world_within(world, base, size, world_address(world, block->address), block->size));
+  g_autoptr(GArray) blocks = state_heap_blocks(state, base);
+  for (size_t i = 0; i < blocks->len && permission != MAY_EXECUTE; i++) {
+    const HeapBlock *block = &g_array_index(blocks, HeapBlock, i);
+    allowed =
+        term_or(terms, allowed,
+                term_and(terms, term_not(terms, block->is_freed),
+                         world_within(world, base, size, world_address(world, block->address), block->size)));
   }
   for (size_t i = 0; i < world->devices->len && permission != MAY_EXECUTE; i++)
     allowed = term_or(terms, allowed,
@@ -102,7 +104,8 @@ Term state_allows(const State *state, Term base, Term size, unsigned permission)
   for (size_t i = 0; i < count; i++) {
     Extent run = {mappings[i].start, mappings[i].end};
     if (!(mappings[i].permissions & permission) || run.start == world->stack.start ||
-        run.start == world->heap.start)
+        run.start == world->heap.start ||
+        (run.start >= world->setup_heap.start && run.start < world->setup_heap.end))
       continue;
     while (i + 1 < count && mappings[i + 1].start == run.end && mappings[i + 1].permissions & permission)
       run.end = mappings[++i].end;

@@ -13,6 +13,12 @@ typedef struct {
   bool is_freed;
 } Allocation;
 
+/* A block that a call or the set-up has allocated. */
+typedef struct {
+  uint64_t address, reserved;
+  Term size, is_freed;
+} HeapBlock;
+
 struct State {
   World *world;
   Machine *machine;
@@ -73,6 +79,10 @@ Term state_peek_value(const State *state, Term address, size_t size);
 
 /* Whether the address comes from the caller's values alone, and so points to nothing of the call's own. */
 bool state_is_callers_address(const State *state, Term address);
+
+/* HeapBlock: all that the address may point into, but for those that are surely freed. The caller frees the
+ * array. */
+GArray *state_heap_blocks(const State *state, Term address);
 
 /* Whether a caller may access the span. */
 Term state_allows(const State *state, Term base, Term size, unsigned permission);

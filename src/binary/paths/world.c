@@ -1,3 +1,4 @@
+#include "binary/linux/setup_heap.h"
 #include "binary/paths/paths_private.h"
 
 enum {
@@ -16,10 +17,12 @@ static void reserve(World *world, Extent extent) {
     g_array_append_val(world->reserved, extent);
 }
 
-/* Our stack and heap follow the process's own stack. */
+/* Our stack and heap follow the process's own stack, and the set-up's heap. */
 static void lay_out(World *world) {
   const Machine *machine = process_machine(world->process);
   const uint64_t stack_pointer = machine->words[machine->arch->stack_pointer];
+  const SetupHeap *setup_heap = process_setup_heap(world->process);
+  world->setup_heap = (Extent){setup_heap->start, setup_heap->end};
   size_t count;
   const Mapping *mappings = memory_mappings(machine->memory, &count);
   for (size_t i = 0; i < count; i++) {

@@ -54,7 +54,8 @@ typedef struct {
   Array fresh;  /* what devices, system calls and stand-ins return, in order */
   Array heap_contents;
   Extent stack, heap;
-  GArray *reserved; /* Extent: the program's own memory, with the gaps in it */
+  Extent setup_heap; /* its bytes count as globals */
+  GArray *reserved;  /* Extent: the program's own memory, with the gaps in it */
 
   /* Fill these in before the first search. */
   GArray *regions; /* Region */
