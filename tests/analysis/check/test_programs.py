@@ -60,6 +60,34 @@ class Programs(Case):
                     self.assertIn(self.run_against(result["reproducer"], faulty, target), (1, -signal.SIGSEGV))
                     self.assertEqual(self.run_against(result["reproducer"], fixed, target), 0)
 
+    def test_reproducers_keep_layouts_and_conventions(self):
+        self.write("layouts.h", r"""
+            #pragma pack(push, 2)
+            typedef struct { char tag; int key; } by_two;
+            #pragma pack(pop)
+            typedef struct { char tag; int key; } __attribute__((packed, aligned(4))) tight;
+            typedef struct { char tag; short key __attribute__((aligned(4))); } spaced;
+            #ifdef __arm__
+            #define BASE __attribute__((pcs("aapcs")))
+            #else
+            #define BASE
+            #endif
+            /*@ ensures \result == 0; */ int first(by_two x);
+            /*@ ensures \result == 0; */ int second(tight x);
+            /*@ ensures \result == 0; */ int third(spaced x);
+            /*@ ensures \result == 0; */ BASE int fourth(float x);""")
+        source = """#include "layouts.h"
+            int first(by_two x) { return x.key == 0x12345678; }
+            int second(tight x) { return x.key == 0x12345678; }
+            int third(spaced x) { return x.key == 0x1234; }
+            BASE int fourth(float x) { return x == 2.5f; }"""
+        for target in "x86-64", "thumb":
+            compiler, sysroot, _ = TARGETS[target]
+            binary = self.library(source, compiler=compiler)
+            for name, result in self.results("check", "--no-recommend", "--reproducer", ".", *sysroot, binary, "layouts.h").items():
+                with self.subTest(name=name, target=target):
+                    self.assertEqual(self.run_against(result["reproducer"], binary, target), 1)
+
     def test_a_reproducer_for_an_smt_contract(self):
         result = self.result("check", "--no-recommend", "--reproducer", ".", GLIBC, ROOT / "examples/isalpha/isalpha.smt2", "isalpha")
         self.assertEqual(self.run_against(result["reproducer"], "-lc", "x86-64"), 1)

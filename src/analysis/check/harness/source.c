@@ -44,22 +44,43 @@ static const char *label(Source *source, const char *symbol) {
   return g_strcanon(arena_string(source->arena, symbol), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.$", '_');
 }
 
+static uint64_t aligned_up(uint64_t offset, uint64_t alignment) {
+  return (offset + alignment - 1) & -alignment;
+}
+
+/* What puts a member at its offset, where the one before it ends at `end` and the usual rules would not. */
+static void place_member(GString *members, const Type *record, const Field *field, uint64_t end) {
+  const uint64_t offset = field->bit_offset / 8;
+  if (aligned_up(end, MAX(MIN(field->type->alignment, record->alignment), 1)) == offset) return;
+  unsigned alignment = 1;
+  while (aligned_up(end, alignment) < offset) alignment *= 2;
+  g_string_append_printf(members, " __attribute__((packed, aligned(%u)))", alignment);
+}
+
 static const char *record_name(Source *source, const Type *type) {
   const char *name = g_hash_table_lookup(source->records, type);
   if (name) return name;
   name = arena_printf(source->arena, "%s record%u", type->kind == TYPE_UNION ? "union" : "struct",
                       source->names++);
   g_autoptr(GString) members = g_string_new(NULL);
+  uint64_t end = 0;
+  bool is_packed = type->alignment == 1 && type->size > 1;
   for (size_t i = 0; i < type->count; i++) {
     const Field *field = &type->fields[i];
     g_string_append_printf(members, " %s",
                            source_declare(source, field->type, arena_printf(source->arena, "member%zu", i)));
-    if (field->bit_width) g_string_append_printf(members, " : %u", field->bit_width);
+    if (field->bit_width)
+      g_string_append_printf(members, " : %u", field->bit_width);
+    else
+      place_member(members, type, field, end);
     g_string_append_c(members, ';');
+    if (type->kind != TYPE_UNION)
+      end = (field->bit_offset + (field->bit_width ? field->bit_width : field->type->size * 8) + 7) / 8;
+    is_packed |= field->type->alignment > type->alignment;
   }
-  const bool is_packed = type->alignment == 1 && type->size > 1;
-  g_string_append_printf(source->declarations, "%s {%s } __attribute__((%saligned(%u)));\n", name,
-                         members->str, is_packed ? "packed, " : "", type->alignment);
+  if (is_packed) g_string_append_printf(source->declarations, "#pragma pack(push, %u)\n", type->alignment);
+  g_string_append_printf(source->declarations, "%s {%s } __attribute__((aligned(%u)));\n%s", name,
+                         members->str, type->alignment, is_packed ? "#pragma pack(pop)\n" : "");
   g_hash_table_insert(source->records, (void *)type, (void *)name);
   return name;
 }
@@ -91,9 +112,12 @@ const char *source_declare(Source *source, const Type *type, const char *name) {
       g_string_append_printf(
           parameters, "%s%s", i ? ", " : "",
           source_declare(source, type->fields[i].type, arena_printf(arena, "argument%zu", i + 1)));
-    return source_declare(source, type->target,
-                          arena_printf(arena, "%s(%s%s)", name, parameters->str,
-                                       type->is_variadic && type->count ? ", ..." : ""));
+    const char *head = source_declare(source, type->target,
+                                      arena_printf(arena, "%s(%s%s)", name, parameters->str,
+                                                   type->is_variadic && type->count ? ", ..." : ""));
+    return type->convention == CONVENTION_SOFT_FLOAT
+               ? arena_printf(arena, "__attribute__((pcs(\"aapcs\"))) %s", head)
+               : head;
   }
   default: return arena_printf(arena, "%s %s", record_name(source, type), name);
   }
