@@ -267,8 +267,24 @@ static void note_assumption(const Use *use) {
       g_strdup_printf("%s %s%s", use->stub->name, contract ? "keeps its contract" : "returns",
                       contract && contract->assigns_count ? "" : writes);
   search_note_assumption(use->search, sentence);
-  if (!use->stub->is_named || !state_is_at_function(use->state)) return;
-  g_autofree char *ends = g_strdup_printf("the recursion of %s ends", use->stub->name);
+}
+
+static bool is_replaced(const Subject *subject, uint64_t function) {
+  Symbol symbol;
+  for (const char *const *name = subject->options.replaced; name && *name; name++)
+    if (process_symbol(subject->process, *name, &symbol) && symbol.address == function) return true;
+  return false;
+}
+
+/* Two replaced functions that call each other would each be proved to end on the other's contract. */
+static void note_recursion(const Use *use) {
+  const Stub *stub = use->stub;
+  const uint64_t checked = state_function(use->state), callee = use->state->machine->pc;
+  if (!stub->is_named ||
+      (callee != checked && !(is_replaced(stub->subject, checked) && is_replaced(stub->subject, callee))))
+    return;
+  g_autofree char *ends = callee == checked ? g_strdup_printf("the recursion of %s ends", stub->name)
+                                            : g_strdup_printf("any recursion through %s ends", stub->name);
   search_note_assumption(use->search, ends);
 }
 
@@ -291,6 +307,7 @@ static bool stand_in(Use *use, Arena *arena) {
     return end_if(use, term_truth(terms, true), FATE_STUCK, "calls %s, whose contract cannot stand in (%s),",
                   stub->name, obstacle);
   note_assumption(use);
+  note_recursion(use);
   use->result = draw_result(use->state, stub->type->target);
   use->choices = ARENA_NEW(arena, Term, contract ? contract->choice_count : 0);
   for (size_t i = 0; contract && i < contract->choice_count; i++) {

@@ -328,7 +328,7 @@ void search_advance(Search *search, State *state) {
   const World *world = state->world;
   const uint64_t pc = state->machine->pc;
   /* The function under check is run, also where a loop comes back to its first instruction. */
-  const bool is_first = state_is_at_function(state) && state->marks->len == state->entry->mark_count;
+  const bool is_first = pc == state_function(state) && state->marks->len == state->entry->mark_count;
   search->instruction = state->call_site;
   const StandIn *stand_in =
       is_first

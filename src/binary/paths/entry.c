@@ -176,7 +176,7 @@ bool state_enter(State *state, uint64_t function, const Signature *signature, co
   return true;
 }
 
-bool state_is_at_function(const State *state) { return state->machine->pc == state->entry->function; }
+uint64_t state_function(const State *state) { return state->entry->function; }
 
 static bool check_restored(Search *search, State *state, Slot slot, Term expected, const char *name) {
   Terms *terms = state->world->terms;

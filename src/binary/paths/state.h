@@ -56,8 +56,8 @@ typedef struct {
  * False if the signature cannot be passed. */
 bool state_enter(State *state, uint64_t function, const Signature *signature, const Term *arguments);
 
-/* Whether it stands at the first instruction of the function that it entered. */
-bool state_is_at_function(const State *state);
+/* The address of the function that it entered. */
+uint64_t state_function(const State *state);
 
 /* For a stand-in: reads the arguments, or returns a result (NO_TERM for void) and spoils the scratch
  * registers. */

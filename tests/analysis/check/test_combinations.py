@@ -100,6 +100,17 @@ class Combinations(Case):
         self.assertVerdicts(found, spin="violated", again="proved")
         self.assertIn("the recursion of again ends", found["again"]["assumptions"])
 
+    def test_replaced_functions_are_no_proof_that_each_other_ends(self):
+        found = self.check("""
+            __attribute__((noinline)) void ping(void) { pong(); DATA = 0; }
+            __attribute__((noinline)) void pong(void) { ping(); DATA = 1; }
+            void client(void) { ping(); }""",
+                           "".join(f"/*@ assigns DATA; */ void {name}(void);" for name in ("ping", "pong", "client")),
+                           "--replace", "ping", "--replace", "pong")
+        self.assertIn("any recursion through pong ends", found["ping"]["assumptions"])
+        self.assertIn("any recursion through ping ends", found["pong"]["assumptions"])
+        self.assertEqual(found["client"]["assumptions"], ["ping keeps its contract"])
+
     def test_only_a_loop_that_a_device_can_end_is_assumed_to(self):
         found = self.check("""
             void drain(unsigned n) { for (; n; n -= 2) STATUS = DATA; }
