@@ -16,6 +16,7 @@ static const Register registers[] = {
     FOUR(V, SAVED, 12, 13, 14, 15), FOUR(V, SCRATCH, 16, 17, 18, 19), FOUR(V, SCRATCH, 20, 21, 22, 23),
     FOUR(V, SCRATCH, 24, 25, 26, 27), FOUR(V, SCRATCH, 28, 29, 30, 31),
     {"nzcv", AARCH64_SLOT(CC_DEP1), REGISTER_SCRATCH},
+    {"the exclusive monitor", AARCH64_MONITOR, REGISTER_SCRATCH},
     {"fpcr", AARCH64_SLOT(FPCR), REGISTER_CONTROL},
     {"tpidr_el0", AARCH64_SLOT(TPIDR_EL0), REGISTER_CONTROL},
 };

@@ -5,3 +5,6 @@
 
 #define AARCH64_OFFSET(name) offsetof(VexGuestARM64State, guest_##name)
 #define AARCH64_SLOT(name) (AARCH64_OFFSET(name) / 8)
+
+/* Its lowest bit says whether an exclusive store would succeed. VEX leaves this slot alone. */
+enum { AARCH64_MONITOR = AARCH64_SLOT(LLSC_SIZE) };

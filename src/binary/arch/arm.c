@@ -15,7 +15,7 @@
     SCRATCH("apsr.ge2", ARM_SLOT(GEFLAG2)), SCRATCH("apsr.ge3", ARM_SLOT(GEFLAG3)), \
     FOUR(D, SCRATCH, 0, 1, 2, 3), FOUR(D, SCRATCH, 4, 5, 6, 7), FOUR(D, SAVED, 8, 9, 10, 11), \
     FOUR(D, SAVED, 12, 13, 14, 15), SCRATCH("fpscr.nzcv", ARM_FLOAT_FLAGS), \
-    {"fpscr", ARM_FLOAT_CONTROLS, REGISTER_CONTROL}
+    SCRATCH("the exclusive monitor", ARM_MONITOR), {"fpscr", ARM_FLOAT_CONTROLS, REGISTER_CONTROL}
 
 static const Register application_registers[] = {
     COMMON_REGISTERS,

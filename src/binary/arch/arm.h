@@ -10,6 +10,7 @@
 enum {
   ARM_FLOAT_FLAGS = sizeof(VexGuestARMState) / 4, /* N, Z, C and V, in the top bits */
   ARM_FLOAT_CONTROLS,
+  ARM_MONITOR, /* its lowest bit says whether an exclusive store would succeed */
   ARM_PRIMASK,
   ARM_BASEPRI,
   ARM_FAULTMASK,

@@ -31,7 +31,8 @@ typedef struct {
   VexArch vex;
   unsigned capabilities;
   Slot pc;
-  Slot flags; /* the kind of the pending flags, followed by their three operands */
+  Slot flags;   /* the kind of the pending flags, followed by their three operands */
+  Slot monitor; /* ARM's and AArch64's, for exclusive accesses */
   const uint8_t *slot_uses;
   unsigned longest_instruction;
 

@@ -263,16 +263,24 @@ static void compare_and_swap(Translation *translation, const IRCAS *swap) {
                  choose_vector(matches, operand(translation, data[i]), translation->temporaries[olds[i]]));
 }
 
-/* With one thread and no interrupts, an exclusive store succeeds. */
+/* With one thread and no interrupts, an exclusive store succeeds just if it follows an exclusive load. */
 static void exclusive_access(Translation *translation, IRTemp result, const IRExpr *address,
                              const IRExpr *data) {
   Lifter *lifter = translation->lifter;
   const Node place = scalar(translation, address);
   const unsigned width = data ? operand(translation, data).width : temporary_width(translation, result);
   lifter_require_alignment(lifter, constant(lifter, 1, 1), place, width / 8);
-  if (data) lifter_store(lifter, place, operand(translation, data));
-  translation->temporaries[result] =
-      data ? vector_of(constant(lifter, 1, 1)) : lifter_load(lifter, place, width);
+  const Slot monitor = lifter->guest->monitor;
+  if (data) {
+    const Node succeeds = bit_at(lifter_get(lifter, monitor), 0);
+    const Node outer = narrow_guard(lifter, succeeds);
+    lifter_store(lifter, place, operand(translation, data));
+    lifter->guard = outer;
+    translation->temporaries[result] = vector_of(succeeds);
+  } else {
+    translation->temporaries[result] = lifter_load(lifter, place, width);
+  }
+  lifter_set(lifter, monitor, constant_word(lifter, !data));
 }
 
 static void dirty_call(Translation *translation, const IRDirty *call) {

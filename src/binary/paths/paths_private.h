@@ -31,7 +31,7 @@ void scratch_loosen_flags(Machine *machine);
  * replay that runs the real code draws the same values afterwards. */
 void scratch_return(const Search *search, State *state, Term result);
 
-/* Spoils the register in which x86-64's `syscall` saves the flags. */
+/* Spoils the register in which x86-64's `syscall` saves the flags, or ARM's exclusive monitor. */
 void scratch_enter_kernel(const Search *search, State *state);
 
 /* Spoils what lies below the stack pointer. */

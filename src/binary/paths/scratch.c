@@ -1,4 +1,5 @@
 /* What a callee need not preserve. A stand-in that left it alone would prove code that counts on it. */
+#include "binary/arch/aarch64.h"
 #include "binary/arch/arm.h"
 #include "binary/arch/x86_64.h"
 #include "binary/paths/paths_private.h"
@@ -33,7 +34,10 @@ void scratch_return(const Search *search, State *state, Term result) {
 }
 
 void scratch_enter_kernel(const Search *search, State *state) {
-  if (state->machine->arch->processor == PROCESSOR_X86_64) spoil(search, state, X86_SLOT(R11));
+  static const Slot spoilt[] = {[PROCESSOR_X86_64] = X86_SLOT(R11),
+                                [PROCESSOR_AARCH64] = AARCH64_MONITOR,
+                                [PROCESSOR_ARM] = ARM_MONITOR};
+  spoil(search, state, spoilt[state->machine->arch->processor]);
 }
 
 void scratch_forget_frames(const State *state) {

@@ -52,6 +52,20 @@ class Hazards(Case):
         for target in "thumb", "arm-soft":
             self.expect_alignment(target, "lda r1, [r0]", "stl r1, [r0]", "ldah r1, [r0]", "ldrex r1, [r0]", "ldaex r1, [r0]")
 
+    def test_an_exclusive_store_needs_its_load(self):
+        wide, narrow = ("ldxr w2, [x0]", "stxr w3, w1, [x0]", "mov w0, w3"), ("ldrex r2, [r0]", "strex r3, r1, [r0]", "mov r0, r3")
+        stored = ALIGNED + r" ensures \result == 0 && p[0] == (char)n;"
+        failed = ALIGNED + r" assigns \nothing; ensures \result == 1;"
+        for target, (load, store, status) in ("aarch64", wide), ("thumb", narrow), ("arm-soft", narrow):
+            self.expect(target, [
+                ("proved", stored, f"{load}; {store}; {status}"),
+                ("proved", failed, f"{load}; clrex; {store}; {status}"),
+                ("proved", ALIGNED + r" ensures \result == 1;", f"{load}; {store}; {store}; {status}"),
+                ("proved", ALIGNED + r" ensures p[0] == (char)n;",
+                 f"1: {load}; {store}; cmp {status[-2:]}, #0; bne 1b"),
+                ("violated", stored, f"{store}; {status}"),
+                ("violated", failed, f"{store}; {status}")])
+
     def test_a_misaligned_stack_pointer_is_not_followed(self):
         true = r"ensures \true;"
         self.expect("aarch64", [

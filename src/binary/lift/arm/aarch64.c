@@ -101,6 +101,7 @@ static const Encoding encodings[] = {
     {{0xffffffe0, 0xd53b4420}, read_float_status},
     {{0xffffffe0, 0xd51b4400}, write_float_controls},
     {{0xfffff01f, 0xd503201f}, arm_do_nothing}, /* hints, branch targets and pointer authentication */
+    {{0xfffff0ff, 0xd503305f}, arm_clear_monitor},
     {{0xffff0000, 0x00000000}, arm_illegal},
     {{0xffe0001f, 0xd4200000}, arm_breakpoint},
     {{0xffa0fc00, 0x5e20dc00}, arm_unsupported}, /* scalar fmulx */
@@ -163,6 +164,7 @@ const Guest guest_aarch64 = {
     .capabilities = VEX_HWCAPS_ARM64_ATOMICS | VEX_HWCAPS_ARM64_RDM,
     .pc = AARCH64_SLOT(PC),
     .flags = AARCH64_SLOT(CC_OP),
+    .monitor = AARCH64_MONITOR,
     .slot_uses = slot_uses,
     .longest_instruction = 4,
     .stack_alignment = 16,

@@ -29,7 +29,8 @@ static const Encoding thumb_encodings[] = {
     {{0xfbff8000, 0xf2ad0000}, subtract_from_stack_pointer},
     {{0xffffff0f, 0x0000bf00}, arm_do_nothing}, /* nop, yield, wfe, wfi, sev */
     {{0xffffff00, 0xf3af8000}, arm_do_nothing},
-    {{0xffffff80, 0xf3bf8f00}, arm_do_nothing}, /* barriers, clrex */
+    {{0xfffffff0, 0xf3bf8f20}, arm_clear_monitor},
+    {{0xffffff80, 0xf3bf8f00}, arm_do_nothing}, /* barriers */
     {{0xffffff00, 0x0000be00}, arm_breakpoint},
     {{0xffffff00, 0x0000de00}, arm_illegal},
     {{0xfff0f000, 0xf7f0a000}, arm_illegal},
@@ -37,9 +38,13 @@ static const Encoding thumb_encodings[] = {
 };
 
 static const Encoding arm_encodings[] = {
-    {{0x0fff0fff, 0x010f0000}, arm_read_status}, {{0x0fffff00, 0x0320f000}, arm_do_nothing},
-    {{0xffffff80, 0xf57ff000}, arm_do_nothing},  {{0xfff000f0, 0xe1200070}, arm_breakpoint},
-    {{0xfff000f0, 0xe7f000f0}, arm_illegal},     {{0, 0}, NULL},
+    {{0x0fff0fff, 0x010f0000}, arm_read_status},
+    {{0x0fffff00, 0x0320f000}, arm_do_nothing},
+    {{0xfffffff0, 0xf57ff010}, arm_clear_monitor},
+    {{0xffffff80, 0xf57ff000}, arm_do_nothing},
+    {{0xfff000f0, 0xe1200070}, arm_breakpoint},
+    {{0xfff000f0, 0xe7f000f0}, arm_illegal},
+    {{0, 0}, NULL},
 };
 
 /* Loads and stores of several words, or of floating-point registers, which fault unless they are aligned. */
@@ -194,6 +199,7 @@ const Guest guest_arm = {
     .capabilities = 8 /* the architecture's version */ | VEX_HWCAPS_ARM_VFP3 | VEX_HWCAPS_ARM_NEON,
     .pc = ARM_SLOT(R15T),
     .flags = ARM_SLOT(CC_OP),
+    .monitor = ARM_MONITOR,
     .slot_uses = slot_uses,
     .longest_instruction = 4,
     .stack_alignment = 4,

@@ -35,7 +35,7 @@ static inline uint32_t word_at(const uint8_t *bytes) {
 }
 
 /* common.c */
-InstructionFunction arm_do_nothing, arm_illegal, arm_breakpoint, arm_unsupported;
+InstructionFunction arm_do_nothing, arm_illegal, arm_breakpoint, arm_unsupported, arm_clear_monitor;
 
 /* From the controls in FPSCR or FPCR. */
 FloatMode arm_float_mode(Lifter *lifter, uint64_t controls);

@@ -9,6 +9,10 @@ void arm_breakpoint(Lifter *lifter, G_GNUC_UNUSED uint32_t instruction) {
   lifter_fault(lifter, constant(lifter, 1, 1), FAULT_BREAKPOINT);
 }
 
+void arm_clear_monitor(Lifter *lifter, G_GNUC_UNUSED uint32_t instruction) {
+  lifter_set(lifter, lifter->guest->monitor, constant_word(lifter, 0));
+}
+
 FloatMode arm_float_mode(Lifter *lifter, uint64_t controls) {
   enum { ROUNDING = 22, FLUSH_TO_ZERO = 1 << 24, DEFAULT_NAN = 1 << 25 };
   static const Rounding roundings[] = {ROUND_NEAREST_EVEN, ROUND_UP, ROUND_DOWN, ROUND_TO_ZERO};
