@@ -23,8 +23,11 @@ Area area_at(const State *state, uint64_t address) {
   if (mapping->start == world->heap.start)
     return (Area){AREA_HEAP, heap_extent(state, address), mapping->permissions, true};
   const bool is_block = address >= world->setup_heap.start && address < world->setup_heap.end;
-  Area area = {AREA_IMAGE, is_block ? heap_extent(state, address) : (Extent){mapping->start, mapping->end},
-               mapping->permissions, is_block};
+  const Extent around = is_block ? heap_extent(state, address) : (Extent){0, UINT64_MAX};
+  Area area = {AREA_IMAGE,
+               {MAX(around.start, mapping->start), MIN(around.end, mapping->end)},
+               mapping->permissions,
+               is_block};
   stop_at(&area.extent, address, world->devices);
   stop_at(&area.extent, address, world->shared);
   return area;

@@ -75,6 +75,27 @@ class SetupHeap(Case):
         self.assertChecked(member)
         self.assertChecked("--link", "/usr/lib/arm-none-eabi/newlib/thumb/v7e-m/nofp/libc.a", member)
 
+    def test_loops_and_library_calls_are_held_to_a_block(self):
+        calls = {"fill": "for (unsigned i = 0; i < n; i++) ((volatile char *)block)[i] = 0;",
+                 "set": "memset(block, 0, n);", "copy": "memcpy(p, block, n);"}
+        heads = {f"{name}{most}": (most, body) for name, body in calls.items() for most in (24, 25)}
+        self.write("calls.h", "".join(
+            rf"/*@ requires n <= {most} && \valid(p + (0 .. 30)); */ void {name}(char *p, unsigned n);"
+            for name, (most, _) in heads.items()))
+        self.write("calls.c", "#include <stdlib.h>\nextern char *block; void setup(void) { block = malloc(24); }")
+        binary = self.library("#include <string.h>\nchar *block;" + "".join(
+            f"void {name}(char *p, unsigned n) {{ {body} }}" for name, (_, body) in heads.items()), "-fno-builtin")
+        self.assertVerdicts(self.results("check", "--no-recommend", "--setup", "calls.c", binary, "calls.h"),
+                            **{name: "proved" if most == 24 else "violated" for name, (most, _) in heads.items()})
+
+    def test_a_protected_page_of_a_block_stays_so(self):
+        self.write("pages.h", r"/*@ requires 4090 <= i < 4100; */ void poke(unsigned i);")
+        self.write("pages.c", "#include <stdlib.h>\n#include <sys/mman.h>\nextern char *block;"
+                   "void setup(void) { block = aligned_alloc(4096, 8192); mprotect(block + 4096, 4096, PROT_READ); }")
+        binary = self.library("char *block; void poke(unsigned i) { block[i] = 1; }")
+        found = self.result("check", "--no-recommend", "--setup", "pages.c", binary, "pages.h")
+        self.assertIn("poke(4096) writes to read-only memory", found["findings"][0]["message"])
+
     def test_a_block_beyond_the_limit_is_the_real_allocators(self):
         self.write("large.h", r"/*@ ensures \result == 3; */ int last(void);")
         self.write("large.c", "void *malloc(unsigned long), free(void *); extern char *large;"
