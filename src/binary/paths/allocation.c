@@ -174,6 +174,18 @@ static void copy_block(State *state, const HeapBlock *from, const Allocation *to
   }
 }
 
+/* The bytes of a set-up's block are globals, which another function may have written. */
+static void note_global_read(Search *search, const State *state, const HeapBlock *block) {
+  const World *world = state->world;
+  if (!block->reserved) return;
+  search_touch(search, state, term_truth(world->terms, true),
+               (Touch){.kind = TOUCH_GLOBAL,
+                       .address = world_address(world, block->address),
+                       .size = block->size,
+                       .extent = {block->address, block->address + block->reserved},
+                       .region = NO_REGION});
+}
+
 static StandInEnd run_realloc(void *context, Search *search, State *state) {
   HeapBlock old = {0};
   const StandInEnd end = find_block(context, search, state, &old);
@@ -192,6 +204,7 @@ static StandInEnd run_realloc(void *context, Search *search, State *state) {
     return STAND_IN_ENDED;
   if (found) {
     search_note_assumption(search, "realloc moves its block");
+    if (world_in_setup_heap(state->world, old.address)) note_global_read(search, state, &old);
     heap_release(search, state, &old);
   }
   const Allocation *block = allocate(search, state, size, 1);

@@ -22,7 +22,7 @@ Area area_at(const State *state, uint64_t address) {
     return (Area){AREA_STACK, world->stack, mapping->permissions, false};
   if (mapping->start == world->heap.start)
     return (Area){AREA_HEAP, heap_extent(state, address), mapping->permissions, true};
-  const bool is_block = address >= world->setup_heap.start && address < world->setup_heap.end;
+  const bool is_block = world_in_setup_heap(world, address);
   const Extent around = is_block ? heap_extent(state, address) : (Extent){0, UINT64_MAX};
   Area area = {AREA_IMAGE,
                {MAX(around.start, mapping->start), MIN(around.end, mapping->end)},

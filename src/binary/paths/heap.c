@@ -84,11 +84,6 @@ void heap_release(Search *search, State *state, const HeapBlock *block) {
                        .value = term_constant(world->terms, 8, 1)});
 }
 
-bool heap_may_be_freed(const State *state, uint64_t address) {
-  HeapBlock block;
-  return heap_block_at(state, address, &block) && !term_is_false(state->world->terms, block.is_freed);
-}
-
 Extent heap_extent(const State *state, uint64_t address) {
   const SetupHeap *setup = process_setup_heap(state->world->process);
   const SetupBlock *early = setup_heap_block(setup, address);
@@ -160,7 +155,7 @@ bool heap_check(Search *search, State *state, const Transfer *transfer, uint64_t
   /* The bytes beyond a block are arbitrary already, unless it is the set-up's, or its size is symbolic and
    * calloc or realloc may have set them. */
   if (!term_is_false(terms, excused) &&
-      (!term_is_constant(terms, block.size, NULL) || setup_block_at(state, near))) {
+      (!term_is_constant(terms, block.size, NULL) || world_in_setup_heap(world, near))) {
     if (!search_may_hold(search, state, outside)) return true;
     *reads_ahead = true;
   }

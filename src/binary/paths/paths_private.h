@@ -174,7 +174,6 @@ void heap_release(Search *search, State *state, const HeapBlock *block);
 bool heap_check_span(Search *search, State *state, Term base, Term size);
 
 Extent heap_extent(const State *state, uint64_t address);
-bool heap_may_be_freed(const State *state, uint64_t address);
 
 /* Sets *reads_ahead if a valid read may reach beyond its block. */
 bool heap_check(Search *search, State *state, const Transfer *transfer, uint64_t near, bool *reads_ahead);

@@ -1,26 +1,31 @@
 /* Memory as a contract sees it. */
+#include "base/containers.h"
 #include "binary/paths/paths_private.h"
 
 enum { PEEK_RADIUS = 512, FEW_ADDRESSES = 32 };
 
 /* A variable that no library provides, a freed block, or the frame of a call that has returned. */
-static bool holds_anything(const State *state, Area area, uint64_t address) {
-  if (area.is_block) return heap_may_be_freed(state, address);
-  if (area.kind == AREA_STACK)
-    return state->entry && !state->marks->len && address < state->entry->stack_pointer;
-  return process_missing_import(state->world->process, address);
+static Term holds_anything(const State *state, Area area, uint64_t address) {
+  HeapBlock block;
+  if (area.is_block && heap_block_at(state, address, &block)) return block.is_freed;
+  return term_truth(state->world->terms,
+                    area.kind == AREA_STACK
+                        ? state->entry && !state->marks->len && address < state->entry->stack_pointer
+                        : process_missing_import(state->world->process, address) != NULL);
 }
 
 static Term peek_window(const State *state, Term address, uint64_t anchor, uint64_t radius, Term elsewhere) {
   const Area area = area_at(state, anchor);
   if (area.kind != AREA_STACK && area.kind != AREA_HEAP && area.kind != AREA_IMAGE) return elsewhere;
-  if (holds_anything(state, area, anchor)) return elsewhere;
+  Terms *terms = state->world->terms;
+  const Term is_kept = term_not(terms, holds_anything(state, area, anchor));
+  if (term_is_false(terms, is_kept)) return elsewhere;
   const Window window = window_around(state->world, address, 1, anchor, radius, area.extent);
   const Extent read = {window.first, window.last + 1},
                *noted = extents_find(state->world->peeked, read.start);
   if (area.kind == AREA_IMAGE && area.permissions & MAY_WRITE && !(noted && noted->end >= read.end))
     g_array_prepend_val(state->world->peeked, read);
-  return term_ite(state->world->terms, window_holds(state->world, window, address),
+  return term_ite(terms, term_and(terms, is_kept, window_holds(state->world, window, address)),
                   window_read(state, window, address, 1), elsewhere);
 }
 
@@ -69,20 +74,25 @@ Term state_peek_value(const State *state, Term address, size_t size) {
   return value;
 }
 
+static Term lies_in_block(const State *state, Term base, Term size) {
+  const World *world = state->world;
+  Terms *terms = world->terms;
+  Term inside = term_truth(terms, false);
+  g_autoptr(GArray) blocks = state_heap_blocks(state, base);
+  FOR_EACH (const HeapBlock, block, blocks)
+    inside =
+        term_or(terms, inside,
+                term_and(terms, term_not(terms, block->is_freed),
+                         world_within(world, base, size, world_address(world, block->address), block->size)));
+  return inside;
+}
+
 Term state_allows(const State *state, Term base, Term size, unsigned permission) {
   const World *world = state->world;
   Terms *terms = world->terms;
   Term allowed = term_with(terms, OP_EQ, size, 0);
   if (permission != MAY_EXECUTE)
     allowed = term_or(terms, allowed, world_regions_hold(world, base, size, permission == MAY_WRITE));
-  g_autoptr(GArray) blocks = state_heap_blocks(state, base);
-  for (size_t i = 0; i < blocks->len && permission != MAY_EXECUTE; i++) {
-    const HeapBlock *block = &g_array_index(blocks, HeapBlock, i);
-    allowed =
-        term_or(terms, allowed,
-                term_and(terms, term_not(terms, block->is_freed),
-                         world_within(world, base, size, world_address(world, block->address), block->size)));
-  }
   for (size_t i = 0; i < world->devices->len && permission != MAY_EXECUTE; i++)
     allowed = term_or(terms, allowed,
                       world_within_extent(world, base, size, g_array_index(world->devices, Extent, i)));
@@ -103,13 +113,13 @@ Term state_allows(const State *state, Term base, Term size, unsigned permission)
   const Mapping *mappings = memory_mappings(state->machine->memory, &count);
   for (size_t i = 0; i < count; i++) {
     Extent run = {mappings[i].start, mappings[i].end};
-    if (!(mappings[i].permissions & permission) || run.start == world->stack.start ||
-        run.start == world->heap.start ||
-        (run.start >= world->setup_heap.start && run.start < world->setup_heap.end))
-      continue;
+    if (!(mappings[i].permissions & permission) || run.start == world->stack.start) continue;
     while (i + 1 < count && mappings[i + 1].start == run.end && mappings[i + 1].permissions & permission)
       run.end = mappings[++i].end;
-    allowed = term_or(terms, allowed, world_within_extent(world, base, size, run));
+    Term inside = world_within_extent(world, base, size, run);
+    if (run.start == world->heap.start || world_in_setup_heap(world, run.start))
+      inside = term_and(terms, inside, lies_in_block(state, base, size));
+    allowed = term_or(terms, allowed, inside);
   }
   return allowed;
 }

@@ -101,6 +101,10 @@ static inline Term world_address(const World *world, uint64_t address) {
   return term_constant(world->terms, world->width, address);
 }
 
+static inline bool world_in_setup_heap(const World *world, uint64_t address) {
+  return address >= world->setup_heap.start && address < world->setup_heap.end;
+}
+
 /* Whether `size` bytes at the address lie within the span or extent. */
 Term world_within(const World *world, Term address, Term size, Term base, Term base_size);
 Term world_within_extent(const World *world, Term address, Term size, Extent extent);

@@ -42,7 +42,7 @@ SOURCE = """#include "queue.h"
     char *slots(queue *q) { return q->slots; }
     char *slots_past(queue *q) { return q->slots; }
     char *slots_freed(queue *q) { free(q->slots); return q->slots; }
-    int refill(queue *q, void (*fill)(void *)) { fill(q->spare); return q->spare[3]; }"""
+    int refill(queue *q, void (*fill)(void *)) { q->slots[3] = 7; fill(q->slots); return q->slots[3]; }"""
 SETUP = '#include "queue.h"\nqueue *opened; void setup(void) { opened = queue_open(); }'
 FAULTS = {"put_past": "writes outside a heap block", "get_past": "reads outside a heap block",
           "get_before": "reads outside a heap block", "shut_twice": "frees a block twice",
@@ -89,12 +89,37 @@ class SetupHeap(Case):
                             **{name: "proved" if most == 24 else "violated" for name, (most, _) in heads.items()})
 
     def test_a_protected_page_of_a_block_stays_so(self):
-        self.write("pages.h", r"/*@ requires 4090 <= i < 4100; */ void poke(unsigned i);")
+        self.write("pages.h", r"""/*@ requires 4090 <= i < 4100; */ void poke(unsigned i);
+            /*@ ensures \valid(\result) && \valid_read(\result + (0 .. 8191)); */ char *first(void);
+            /*@ ensures \valid(\result); */ char *second(void);""")
         self.write("pages.c", "#include <stdlib.h>\n#include <sys/mman.h>\nextern char *block;"
                    "void setup(void) { block = aligned_alloc(4096, 8192); mprotect(block + 4096, 4096, PROT_READ); }")
-        binary = self.library("char *block; void poke(unsigned i) { block[i] = 1; }")
-        found = self.result("check", "--no-recommend", "--setup", "pages.c", binary, "pages.h")
-        self.assertIn("poke(4096) writes to read-only memory", found["findings"][0]["message"])
+        binary = self.library("char *block; void poke(unsigned i) { block[i] = 1; }"
+                              "char *first(void) { return block; } char *second(void) { return block + 4096; }")
+        found = self.results("check", "--no-recommend", "--setup", "pages.c", binary, "pages.h")
+        self.assertIn("poke(4096) writes to read-only memory", found["poke"]["findings"][0]["message"])
+        self.assertVerdicts(found, first="proved", second="violated")
+
+    def check_block(self, source, contracts):
+        self.write("block.c", "#include <stdlib.h>\nextern char *block; void setup(void) { block = calloc(1, 8); }")
+        binary = self.library("#include <stdlib.h>\nchar *block;" + source, "-O1", "-fno-builtin")
+        return self.results("check", "--no-recommend", "--setup", "block.c", binary, self.write("block.h", contracts))
+
+    def test_a_clause_sees_a_block_on_the_paths_that_did_not_free_it(self):
+        found = self.check_block("""void five(char *);
+            #define BODY(value) { if (k) free(block); __asm__ volatile("" : "+r"(k)); \\
+                                  if (k) return 0; five(block); *block = value; return block; }
+            char *spoilt(int k) BODY(6)
+            char *kept(int k) BODY(5)""", r"""/*@ assigns *p; ensures *p == 5; */ void five(char *p);
+            /*@ ensures \result == 0 || *\result == 5; */ char *spoilt(int k);
+            /*@ ensures \result == 0 || *\result == 5; */ char *kept(int k);""")
+        self.assertVerdicts(found, spoilt="violated", kept="proved")
+
+    def test_realloc_reads_what_another_function_may_have_written(self):
+        found = self.check_block("int moved(void) { return ((char *)realloc(block, 64))[3]; } void put(char c) { block[3] = c; }",
+                                 r"/*@ ensures \result == 0; */ int moved(void); /*@ ensures \true; */ void put(char c);")
+        self.assertVerdicts(found, moved="bounded")
+        self.assertIn("which put writes", found["moved"]["reason"])
 
     def test_a_block_beyond_the_limit_is_the_real_allocators(self):
         self.write("large.h", r"/*@ ensures \result == 3; */ int last(void);")
