@@ -47,7 +47,7 @@ void cursors_describe(json_t *result, const Call *call, const Exploration *found
   const uint64_t word = call->world->width / 8;
   for (size_t i = 0; i < loosened->len; i++) {
     const Extent extent = g_array_index(loosened, Extent, i);
-    for (uint64_t at = (extent.start + word - 1) & -word; at + word <= extent.end; at += word)
+    for (uint64_t at = align_up(extent.start, word); at + word <= extent.end; at += word)
       add_pointee(globals, call, at);
   }
 }

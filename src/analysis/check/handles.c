@@ -27,24 +27,26 @@ static bool header_declares(const Subject *subject, const char *name) {
   return false;
 }
 
-const Global *setup_handle(const Subject *subject, const Type *type) {
+const Global *setup_handle(const Subject *subject, const Type *type, uint64_t *address) {
   size_t count = 0;
   const Global *globals = subject->setup ? contract_file_globals(subject->setup, &count) : NULL;
   Symbol symbol;
   for (size_t i = 0; i < count; i++)
     if (supplies(globals[i].type, type) && !header_declares(subject, globals[i].name) &&
-        process_symbol(subject->process, globals[i].name, &symbol))
+        process_symbol(subject->process, globals[i].name, &symbol)) {
+      if (address) *address = symbol.address;
       return &globals[i];
+    }
   return NULL;
 }
 
 Term setup_argument(Call *call, const Parameter *parameter) {
-  const Global *handle = setup_handle(call->subject, parameter->type);
-  Symbol symbol;
-  if (!handle || !process_symbol(call->subject->process, handle->name, &symbol)) return NO_TERM;
+  uint64_t address;
+  const Global *handle = setup_handle(call->subject, parameter->type, &address);
+  if (!handle) return NO_TERM;
   g_ptr_array_add(call->assumptions,
                   arena_printf(call->arena, "%s is the set-up's %s", parameter->name, handle->name));
   Value value = {0};
-  memory_load(call->start->machine->memory, symbol.address, parameter->type->size, &value);
+  memory_load(call->start->machine->memory, address, parameter->type->size, &value);
   return value_term(call->subject->terms, value, parameter->type->size * 8);
 }

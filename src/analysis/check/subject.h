@@ -55,8 +55,9 @@ typedef struct {
 /* Where the binary keeps the global. False if it has no such symbol. */
 bool subject_global(const Subject *subject, const Global *global, Extent *extent);
 
-/* NULL, or the set-up's variable that stands for every parameter of this opaque type. */
-const Global *setup_handle(const Subject *subject, const Type *type);
+/* NULL, or the set-up's variable that stands for every parameter of this opaque type. `address` may be NULL.
+ */
+const Global *setup_handle(const Subject *subject, const Type *type, uint64_t *address);
 
 /* NAME, NAME@VERSION or NAME@0xADDRESS, with its contract. */
 bool subject_function(Subject *subject, const char *selector, Function *function, GError **error);

@@ -31,7 +31,7 @@ void fence_begin_run(Fence *fence) {
   g_array_set_size(fence->blocks, 0);
 }
 
-static uint64_t aligned(uint64_t size) { return (size + ALIGNMENT - 1) & -(uint64_t)ALIGNMENT; }
+static uint64_t aligned(uint64_t size) { return align_up(size, ALIGNMENT); }
 static uint64_t start_of(const Allocation *block) { return page_start(block->address - ALIGNMENT); }
 static uint64_t end_of(const Allocation *block) { return block->address + aligned(block->size); }
 

@@ -156,8 +156,7 @@ static void list_fixed_addresses(const Inspection *inspection) {
       range.start = sighting->address & -(uint64_t)DEVICE_BLOCK;
       json_array_append_new(list, entry = json_pack("{s:o}", "address", hexadecimal(range.start)));
     }
-    range.end =
-        MAX(range.end, (sighting->address + sighting->size + DEVICE_BLOCK - 1) & -(uint64_t)DEVICE_BLOCK);
+    range.end = MAX(range.end, align_up(sighting->address + sighting->size, DEVICE_BLOCK));
     json_object_set_new(entry, "size", json_integer((json_int_t)(range.end - range.start)));
     json_object_set_new(entry, "option",
                         result_text("--device 0x%" PRIx64 ":%" PRIu64, range.start, range.end - range.start));

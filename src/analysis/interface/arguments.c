@@ -57,12 +57,10 @@ static bool find_in_setup(const Component *component, const Parameter *parameter
 
 /* Where the set-up keeps its handle of an opaque type, as `check` finds it. */
 static bool find_handle(Component *component, const Parameter *parameter, uint64_t *address) {
-  const Global *handle = setup_handle(component->subject, parameter->type);
-  Symbol symbol;
-  if (!handle || !process_symbol(component->subject->process, handle->name, &symbol)) return false;
-  component_assume(component, "each %s is the set-up's %s", parameter->type->spelling, handle->name);
-  *address = symbol.address;
-  return true;
+  const Global *handle = setup_handle(component->subject, parameter->type, address);
+  if (handle)
+    component_assume(component, "each %s is the set-up's %s", parameter->type->spelling, handle->name);
+  return handle;
 }
 
 static Source choose_source(Component *component, const Parameter *parameter, unsigned *buffers) {

@@ -10,10 +10,6 @@ typedef struct {
   bool is_in_doubt; /* the place of some argument is not known */
 } Allocator;
 
-static inline uint64_t align_up(uint64_t size, uint64_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
-}
-
 Shape pointer_shape(const Arch *arch);
 
 /* How many floats of one size, at most four, make up the whole value; or 0. */

@@ -41,7 +41,7 @@ char *setup_heap_describe(const SetupHeap *heap, uint64_t address) {
 static uint64_t allocate(Serving *serving, uint64_t size, uint64_t alignment) {
   if (size > HEAP_BYTES || alignment > HEAP_BYTES || alignment & (alignment - 1)) return 0;
   alignment = MAX(alignment, 2 * (uint64_t)serving->machine->arch->word_size);
-  const SetupBlock block = {(serving->used + SETUP_BLOCK_MARGIN + alignment - 1) & -alignment, size};
+  const SetupBlock block = {align_up(serving->used + SETUP_BLOCK_MARGIN, alignment), size};
   if (block.address + size + SETUP_BLOCK_MARGIN > serving->heap->end) return 0;
   serving->used = block.address + size + SETUP_BLOCK_MARGIN;
   g_array_append_val(serving->heap->blocks, block);

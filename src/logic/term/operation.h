@@ -68,6 +68,9 @@ typedef enum { ROUND_NEAREST_EVEN, ROUND_DOWN, ROUND_UP, ROUND_TO_ZERO, ROUND_NE
 
 /* A word holds a value of width 1 to 64, with zeros above it. */
 static inline uint64_t word_mask(unsigned width) { return UINT64_MAX >> (64 - width); }
+static inline uint64_t align_up(uint64_t size, uint64_t alignment) {
+  return (size + alignment - 1) / alignment * alignment;
+}
 static inline int64_t word_signed(uint64_t word, unsigned width) {
   return (int64_t)(word << (64 - width)) >> (64 - width);
 }

@@ -48,7 +48,7 @@ static void allocate_buffers(Scene *scene, bool on_pages) {
     if (extents_find(call_of(scene)->world->shared, buffers[i].start)) continue;
     Extent extent = {buffers[i].start & -unit, 0};
     for (;; i++) {
-      extent.end = MAX(extent.end, (buffers[i].end + unit - 1) & -unit);
+      extent.end = MAX(extent.end, align_up(buffers[i].end, unit));
       if (i + 1 == scene->buffers->len || buffers[i + 1].start > extent.end) break;
     }
     const char *name = arena_printf(source->arena, "memory%u", source->names++);
@@ -178,7 +178,7 @@ Scene scene_prepare(Source *source, const Model *model, const Exploration *repla
   const Contract *contract = call->function.contract;
   g_autoptr(GString) arguments = g_string_new(NULL);
   for (size_t i = 0; i < contract->parameter_count; i++) {
-    const Global *handle = setup_handle(call->subject, contract->parameters[i].type);
+    const Global *handle = setup_handle(call->subject, contract->parameters[i].type, NULL);
     g_string_append_printf(
         arguments, "%s%s", i ? ", " : "",
         handle ? arena_printf(source->arena, "*(void **)%s", source_variable(source, handle->name))

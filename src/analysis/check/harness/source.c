@@ -44,16 +44,12 @@ static const char *label(Source *source, const char *symbol) {
   return g_strcanon(arena_string(source->arena, symbol), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.$", '_');
 }
 
-static uint64_t aligned_up(uint64_t offset, uint64_t alignment) {
-  return (offset + alignment - 1) & -alignment;
-}
-
 /* What puts a member at its offset, where the one before it ends at `end` and the usual rules would not. */
 static void place_member(GString *members, const Type *record, const Field *field, uint64_t end) {
   const uint64_t offset = field->bit_offset / 8;
-  if (aligned_up(end, MAX(MIN(field->type->alignment, record->alignment), 1)) == offset) return;
+  if (align_up(end, MAX(MIN(field->type->alignment, record->alignment), 1)) == offset) return;
   unsigned alignment = 1;
-  while (aligned_up(end, alignment) < offset) alignment *= 2;
+  while (align_up(end, alignment) < offset) alignment *= 2;
   g_string_append_printf(members, " __attribute__((packed, aligned(%u)))", alignment);
 }
 
