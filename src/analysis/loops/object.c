@@ -84,7 +84,7 @@ static Answer try_types(const Reading *reading, size_t result_type, size_t argum
   return answer;
 }
 
-/* The summary speaks of the result alone, and of globals as the loader left them. */
+/* The summary speaks of the result alone, and of globals as the loader and the set-up left them. */
 static const char *check_globals(Process *process, const Exploration *found, json_t *result) {
   for (size_t i = 0; i < found->touches->len; i++) {
     const Touch *touch = &g_array_index(found->touches, Touch, i);
@@ -96,7 +96,8 @@ static const char *check_globals(Process *process, const Exploration *found, jso
     g_autofree char *place = process_describe(process, touch->extent.start);
     result_append(result, "assumptions",
                   is_locale ? json_string("the locale is C")
-                            : result_text("the memory at %s is as the loader left it", place));
+                            : result_text("the memory at %s is as the %s left it", place,
+                                          process_setup(process) ? "set-up" : "loader"));
   }
   return NULL;
 }

@@ -36,7 +36,9 @@ static bool run_on_function(Invocation *invocation, const char *colon, const Loo
   const char *binary =
       arena_printf(arena, "%.*s", (int)(colon - invocation->operands[0]), invocation->operands[0]);
   const LoadOptions load = {.sysroot = option_text(invocation, &option_sysroot),
-                            .links = option_list(invocation, &option_link)};
+                            .links = option_list(invocation, &option_link),
+                            .setup = option_text(invocation, &option_setup),
+                            .setup_flags = invocation_compiler_flags(invocation, arena)};
   json_t *result = loops_summarise_function(binary, colon + 1, &load, options, error);
   return result && !json_array_append_new(invocation->results, result);
 }
@@ -46,6 +48,8 @@ static bool run_on_source(Invocation *invocation, LoopsOptions *options, Arena *
   const char *const *flags = invocation_compiler_flags(invocation, arena);
   if (!database && !invocation->operand_count)
     return error_set(error, "loops needs C files, -p compile_commands.json or BINARY:FUNCTION");
+  if (option_given(invocation, &option_setup))
+    return error_set(error, "--setup needs BINARY:FUNCTION, not C files");
   if (output && g_str_has_suffix(output, ".c"))
     return error_at(error, (Place){.file = output}, "--patch names the diff to write, and never a source");
   const GArray *units = loops_units(arena, database, invocation->operands, flags, error);
@@ -88,9 +92,9 @@ const Command command_loops = {
     .summary = "Summarise string loops as calls of the C library, and write the patch",
     .example = "proviso loops examples/loops/fields.c --patch fields.diff",
     .most_operands = SIZE_MAX,
-    .options =
-        (const Option *const[]){&project, &patch, &c_locale, &vocabulary, &tune, &measure, &option_include,
-                                &option_define, &option_sysroot, &option_link, STORE_OPTIONS, NULL},
+    .options = (const Option *const[]){&project, &patch, &c_locale, &vocabulary, &tune, &measure,
+                                       &option_include, &option_define, &option_sysroot, &option_link,
+                                       &option_setup, STORE_OPTIONS, NULL},
     .run = run,
     .write = text_loops,
     .first_is_overall = true};

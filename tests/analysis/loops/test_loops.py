@@ -289,6 +289,16 @@ class ObjectCode(Loops):
                 char *fortieth(char *s) { long i = 0; while (s[i] == 'a' || (i == 40 && s[i])) i++; return s + i; }
                 char *erase(char *p) { while (*p) *p++ = 0; return p; }"""
 
+    def test_a_set_up_fills_the_table_of_a_function(self):
+        library = self.library("""static char is_gap[256]; void init(void) { is_gap['+'] = is_gap['-'] = 1; }
+            const char *skip(const char *s) { while (is_gap[(unsigned char)*s]) s++; return s; }""")
+        setup = self.write("setup.c", "void init(void); void setup(void) { init(); }")
+        result = self.result("loops", f"{library}:skip", "--budget", 20_000_000, "--setup", setup)
+        self.assertEqual(result["verdict"], "proved")
+        self.assertIn('strspn(s, "+-")', result["summary"])
+        self.assertIn("as the set-up left it", result["assumptions"][0])
+        self.assertRefused(["loops", "--setup", setup, setup], "--setup needs BINARY:FUNCTION")
+
     def test_functions_are_summarised_on_each_processor(self):
         for target, level in ("x86-64", "-O0"), ("x86-64", "-O2"), ("aarch64", "-O2"), ("thumb", "-O2"):
             compiler, options, _ = TARGETS[target]
